@@ -26,8 +26,12 @@ class SRC(ResidualClassifier):
         self._atoms = unit_rows(X)
 
     def _codes(self, Q: Array) -> Array:
-        with own_threads():
-            return sparse_codes(unit_rows(Q), self._atoms, self.lam).T
+        return self._solve(unit_rows(Q)).T
 
     def _residuals(self, Q: Array) -> Array:
-        return class_residuals(unit_rows(Q), self._atoms, self._y, self._codes(Q).T)
+        units = unit_rows(Q)
+        return class_residuals(units, self._atoms, self._y, self._solve(units))
+
+    def _solve(self, units: Array) -> Array:
+        with own_threads():
+            return sparse_codes(units, self._atoms, self.lam)
