@@ -1,12 +1,16 @@
 """Linear classifiers.
 
-The time to fit and predict. "Converged" is the test accuracy of our estimator with four times its
-usual epochs. The first peer is the quickest of `LogisticRegression`, `LinearSVC` and averaged
-`SGDClassifier` to come within 0.5 points of that, after a `StandardScaler`, in float32, with the
-penalty that our softmax chose. It is stopped at the first iteration limit that is enough, which no
-user could know beforehand. "Fewest epochs" gives our estimator the same advantage, and "defaults"
-gives it none. Limits rise by about a third at a time. Where one epoch is enough, much of the
-credit goes to the linear discriminant from which we start.
+The time to fit and predict. "Converged" is our estimator's mean test accuracy over three seeds,
+after 100 epochs or four times its usual number, whichever is more. The first peer is the quickest
+of `LogisticRegression`, `LinearSVC` and averaged `SGDClassifier` to come within 0.5 points of that,
+after a `StandardScaler`, with the penalty that our softmax chose. It gets the data in float32,
+which is quickest for it, and ours gets the original bytes or float64. It is stopped at the first
+iteration limit that is enough, which no user could know beforehand. "Fewest epochs" gives our
+estimator the same advantage, and "defaults" gives it none. Limits rise by about a third at a time.
+Where one epoch is enough, much of the credit goes to the linear discriminant from which we start.
+
+On a small set, a few test samples decide which limit is enough. So each is halved in 30 ways, with
+limits and a peer for each. The time is that of all 30, and the accuracies are means.
 
 A peer with empty brackets is what a user would run: `StandardScaler`, then scikit-learn's
 counterpart, all at their defaults. For time's sake, `LogisticRegression()` is left out on the
@@ -15,12 +19,14 @@ counterpart, all at their defaults. For time's sake, `LogisticRegression()` is l
 
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from statistics import fmean
+from timeit import repeat
 from typing import Any
 
 import numpy as np
-from sklearn.datasets import make_classification
+from sklearn.datasets import load_breast_cancer, make_classification
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.model_selection import train_test_split
@@ -35,15 +41,17 @@ from classbook.datasets import load_digits, load_fashion, load_wine
 from classbook.estimators import LinearSVM, SoftmaxClassifier
 
 ORDER = 20
+WAYS = 30  # In which a small set is halved.
 SHORT = 0.005 + 1e-9  # Half a point, whichever way it rounds.
 LIMITS = [1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 50, 70, 100, 150, 250]
 
 Split = tuple[Array, Array, Array, Array]  # Samples, labels, queries, their labels.
 
 
-def halves(X: Array, y: Array) -> Split:
-    X, Q, y, truth = train_test_split(X, y, test_size=0.5, stratify=y, random_state=0)
-    return X, y, Q, truth
+def halves(X: Array, y: Array, ways: int) -> list[Split]:
+    cut = partial(train_test_split, X, y, test_size=0.5, stratify=y)
+    parts = (cut(random_state=seed) for seed in range(ways))
+    return [(X, y, Q, truth) for X, Q, y, truth in parts]
 
 
 def accuracy(model: Any, split: Split) -> float:
@@ -76,8 +84,9 @@ class Ladder:
         return np.inf, LIMITS[-1]
 
 
-def peers(lam: float, split: Split) -> dict[str, Ladder]:
+def peers(split: Split) -> dict[str, Ladder]:
     X, y, Q, truth = split
+    lam = SoftmaxClassifier(random_state=0).fit(X, y).lam_
     single = X.astype(np.float32), y, Q.astype(np.float32), truth
     C = 1 / (2 * lam * len(X))
     models = [
@@ -93,56 +102,88 @@ def peers(lam: float, split: Split) -> dict[str, Ladder]:
     return {type(m).__name__: Ladder(partial(limited, m), single) for m in models}
 
 
-def quickest(ladders: dict[str, Ladder], goal: float) -> dict[str, Call]:
-    best, winner = np.inf, {}
+def quickest(ladders: dict[str, Ladder], goal: float) -> tuple[str, int, Call]:
+    """The name, limit and call of the first peer to get there, or of the one that gets nearest."""
+    patience, times = np.inf, {}
     for name, ladder in ladders.items():
-        seconds, limit = ladder.climb(goal, best)
-        if seconds < best:
-            best, winner = seconds, {f"{name}(max_iter={limit})": ladder.call(limit)}
-    return winner
+        seconds, limit = ladder.climb(goal, patience)
+        if seconds < np.inf:
+            times[name, limit] = min(repeat(ladder.call(limit), number=1, repeat=3))
+            patience = min(patience, 2 * seconds)
+    tried = {(n, k): r[0] for n in ladders for k, r in ladders[n].tried.items()}
+    name, limit = min(times or tried, key=lambda key: times.get(key) or -tried[key])
+    return name, limit, ladders[name].call(limit)
 
 
-def usual(kind: type, split: Split) -> dict[str, Call]:
+def usual(kind: type, splits: list[Split]) -> dict[str, Call]:
     """The counterpart at its defaults, unless it would take too long."""
     peer, most = (
         (LinearSVC, 10**6) if kind is LinearSVM else (LogisticRegression, 10**7)
     )
-    if split[0].size >= most:
+    if splits[0][0].size >= most:
         return {}
     model = make_pipeline(StandardScaler(), peer())
-    return {f"{peer.__name__}()": partial(accuracy, model, split)}
+    return {f"{peer.__name__}()": mean(partial(accuracy, model, s) for s in splits)}
 
 
-def near(converged: float, ours: float, theirs: float) -> str:
-    verdict = "" if ours >= converged - SHORT else ": ours falls short"
-    return f"{ours:.1%} and {theirs:.1%}, converged {converged:.1%}{verdict}"
+def converged(kind: type, split: Split) -> float:
+    epochs = max(100, 4 * kind(random_state=0).fit(*split[:2]).n_iter_)
+    return fmean(accuracy(kind(epochs=epochs, random_state=s), split) for s in range(3))
 
 
-def contest(name: str, split: Split) -> Iterator[Job]:
-    X, y = split[:2]
-    ladders = peers(SoftmaxClassifier(random_state=0).fit(X, y).lam_, split)
+def mean(calls: Iterable[Call]) -> Call:
+    kept = list(calls)
+    return lambda: fmean(call() for call in kept)
+
+
+def span(numbers: Sequence[int]) -> str:
+    low, high = min(numbers), max(numbers)
+    return f"{low}" if low == high else f"{low} to {high}"
+
+
+def near(best: float, ours: float, theirs: float) -> str:
+    verdict = "" if ours >= best - SHORT else ": ours falls short"
+    return f"{ours:.1%} and {theirs:.1%}, converged {best:.1%}{verdict}"
+
+
+def contest(name: str, splits: list[Split]) -> Iterator[Job]:
+    n, d = splits[0][0].shape
+    rivals = [peers(split) for split in splits]
     for kind in (SoftmaxClassifier, LinearSVM):
         make = partial(kind, None, None, random_state=0)
-        converged = accuracy(make(4 * make().fit(X, y).n_iter_), split)
-        peer, compare = quickest(ladders, converged - SHORT), partial(near, converged)
-        title = f"`{kind.__name__}`, {name}, {len(X):,} × {X.shape[1]}"
-        ours = Ladder(make, split)
-        epochs = ours.climb(converged - SHORT)[1]
-        yield Job(
-            f"{title}, fewest epochs ({epochs})", ours.call(epochs), peer, compare, 5
-        )
-        both = peer | usual(kind, split)
-        yield Job(f"{title}, defaults", partial(accuracy, make(), split), both, compare)
+        best = [converged(kind, split) for split in splits]
+        goals = [score - SHORT for score in best]
+        names, limits, calls = zip(*map(quickest, rivals, goals), strict=True)
+        peer = {f"{' or '.join(sorted(set(names)))}, limit {span(limits)}": mean(calls)}
+        ladders = [Ladder(make, split) for split in splits]
+        epochs = [limit for _, limit in map(Ladder.climb, ladders, goals)]
+        fewest = mean(map(Ladder.call, ladders, epochs))
+        defaults = mean(partial(accuracy, make(), split) for split in splits)
+        title = f"`{kind.__name__}`, {name}, {n:,} × {d}"
+        compare = partial(near, fmean(best))
+        yield Job(f"{title}, fewest epochs ({span(epochs)})", fewest, peer, compare, 5)
+        yield Job(f"{title}, defaults", defaults, peer | usual(kind, splits), compare)
+
+
+def synthetic(n: int, d: int, C: int, informative: int, redundant: int) -> list[Split]:
+    X, y = make_classification(
+        2 * n,
+        d,
+        n_informative=informative,
+        n_redundant=redundant,
+        n_classes=C,
+        random_state=0,
+    )
+    return halves(X, y, 1)
 
 
 def jobs() -> Iterator[Job]:
-    bundled = load_fashion()
+    bundled, tumours = load_fashion(), load_breast_cancer()
     # The full set's queries are the bundled test images.
-    yield from contest("images", (*full_fashion(), bundled[3]))
-    yield from contest("bundled images", bundled)
-    synthetic = make_classification(
-        40_000, 100, n_informative=30, n_redundant=40, n_classes=8, random_state=0
-    )
-    yield from contest("synthetic", halves(*synthetic))
-    yield from contest("digits", halves(*load_digits()))
-    yield from contest("wine", halves(*load_wine()))
+    yield from contest("images", [(*full_fashion(), bundled[3])])
+    yield from contest("bundled images", [bundled])
+    yield from contest("synthetic, 8 classes", synthetic(20_000, 100, 8, 30, 40))
+    yield from contest("synthetic, 2 classes", synthetic(100_000, 20, 2, 10, 0))
+    yield from contest("digits", halves(*load_digits(), WAYS))
+    yield from contest("tumours", halves(tumours.data, tumours.target, WAYS))
+    yield from contest("wine", halves(*load_wine(), WAYS))
