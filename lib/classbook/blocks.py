@@ -80,6 +80,12 @@ def in_threads(
     return [results[position] for position in range(len(items))]
 
 
+def sweep(work: Callable[[slice], Result], A: Array) -> list[Result]:
+    """work(rows) for each block of A's rows. The work is light, so few blocks get no threads."""
+    parts = blocks(len(A), A[0].size)
+    return in_threads(work, parts) if len(parts) >= 64 else list(map(work, parts))
+
+
 def by_rows(
     work: Callable[..., Array], *arrays: Array, width: int, budget: int = CACHE
 ) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from classbook.arrays import Array
-from classbook.blocks import CACHE, blocks, in_threads
+from classbook.blocks import sweep
 
 LARGEST = 1e150  # Sums of squares stay well inside float64, which ends near 1e308.
 
@@ -30,16 +30,7 @@ def as_numbers(name: str, values: ArrayLike, columns: Any = None) -> Array:
         raise ValueError(f"{name} must hold real numbers, but its dtype is {A.dtype}.")
     if A.size == 0:
         raise ValueError(f"{name} is empty: its shape is {A.shape}.")
-    if A.dtype.kind != "f":
-        return A
-    rows = np.atleast_1d(A.T if A.flags.f_contiguous else A)
-
-    def in_range(part: slice) -> bool:
-        block = rows[part]
-        return float(block.min()) >= -LARGEST and float(block.max()) <= LARGEST
-
-    parts = blocks(len(rows), rows[0].size, 2 * CACHE)
-    if all(map(in_range, parts) if len(parts) < 8 else in_threads(in_range, parts)):
+    if A.dtype.kind != "f" or within_range(A):
         return A
     bad = ~np.isfinite(A)
     if not bad.any():
@@ -52,6 +43,17 @@ def as_numbers(name: str, values: ArrayLike, columns: Any = None) -> Array:
         f"at {place(first, columns)}. Fill in or drop the entries that are "
         f"missing or infinite: {bad.sum():,} in all."
     )
+
+
+def within_range(A: Array) -> bool:
+    """Are all these floats within ±LARGEST? NaN is not."""
+    rows = np.atleast_1d(A.T if A.flags.f_contiguous else A)
+
+    def block_is(part: slice) -> bool:
+        block = rows[part]
+        return float(block.min()) >= -LARGEST and float(block.max()) <= LARGEST
+
+    return all(sweep(block_is, rows))
 
 
 def place(index: tuple[Any, ...], columns: Any) -> str:
@@ -240,15 +242,21 @@ def as_scores(scores: ArrayLike) -> Array:
     return S if S.dtype == np.float32 else S.astype(float, copy=False)
 
 
-def as_scores_and_labels(scores: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    """(N, C) scores, as `as_scores` gives them, and labels 0 to C − 1."""
-    S = as_scores(scores)
-    if S.ndim != 2:
-        raise ValueError(
-            f"scores has shape {S.shape}, but must be (N, C): "
-            "a row for each sample, a column for each class."
-        )
-    return S, as_class_numbers(y, *S.shape)
+def as_scores_and_labels(S: Array, y: Array, check: bool) -> tuple[Array, Array]:
+    """(N, C) scores, as `as_scores` gives them, and labels 0 to C − 1.
+
+    Without `check`, the caller vouches that they are such arrays already.
+    """
+    if check:
+        S = as_scores(S)
+        if S.ndim != 2:
+            raise ValueError(
+                f"scores has shape {S.shape}, but must be (N, C): "
+                "a row for each sample, a column for each class."
+            )
+        y = as_class_numbers(y, *S.shape)
+    # numpy is slow along short rows, so a tall table is stored column by column.
+    return np.asfortranarray(S) if S.shape[1] <= 32 < len(S) else S, y
 
 
 def as_class_numbers(y: ArrayLike, n: int, C: int | None = None) -> Array:
@@ -259,16 +267,15 @@ def as_class_numbers(y: ArrayLike, n: int, C: int | None = None) -> Array:
         raise ValueError(
             f"y must hold integer class numbers, but its dtype is {labels.dtype}. {cure}"
         )
+    low, high = labels.min(), labels.max()
     # numpy would read a negative label as a column counted from the end.
-    if C is not None and (labels.min() < 0 or labels.max() >= C):
+    if C is not None and (low < 0 or high >= C):
         raise ValueError(
-            f"y runs from {labels.min()} to {labels.max()}, but there are "
+            f"y runs from {low} to {high}, but there are "
             f"{C} classes, numbered 0 to {C - 1}."
         )
-    if C is None and labels.min() < 0:
-        raise ValueError(
-            f"y must hold class numbers from 0, not {labels.min()}. {cure}"
-        )
+    if low < 0:
+        raise ValueError(f"y must hold class numbers from 0, not {low}. {cure}")
     return labels
 
 
@@ -276,3 +283,12 @@ def require_positive(name: str, value: object) -> None:
     """Refuse all but a finite number above 0."""
     if not isinstance(value, Real) or not 0 < float(value) < np.inf:
         raise ValueError(f"{name} must be a positive number, but is {value!r}.")
+
+
+def require_between(name: str, value: object, top: float = np.inf) -> None:
+    """Refuse all but a number from 0 up to `top`, which is excluded."""
+    if not isinstance(value, Real) or not 0 <= float(value) < top:
+        high = "finite" if top == np.inf else f"below {top:g}"
+        raise ValueError(
+            f"{name} must be a number, at least 0 and {high}, but is {value!r}."
+        )

@@ -47,7 +47,7 @@ def descend(
     for epoch in range(epochs):
         batches, total = minibatches(len(X), batch_size, rng), 0.0
         for t, rows in enumerate(batches):
-            J, dW, db = objective(loss, W, b, X[rows], y[rows], lam)
+            J, dW, db = objective(loss, W, b, X.take(rows, axis=0), y[rows], lam)
             eta = step * (1 - (epoch + t / len(batches)) / epochs)
             V = momentum * V - eta * precondition(dW)
             v = momentum * v - eta * db

@@ -1,27 +1,20 @@
 """What `sgd.train` refuses: bad settings before it starts, and a model that diverged."""
 
 from collections.abc import Callable
-from numbers import Real
 
 import numpy as np
 
 from classbook.arrays import Array
-from classbook.inputs import as_class_numbers, as_rows, require_count
+from classbook.inputs import (
+    as_class_numbers,
+    as_rows,
+    require_between,
+    require_count,
+    require_positive,
+)
 
 # Where the features say nothing, W = 0 is the best model, and SGD ends a little above it.
 SLACK = 1.1
-
-
-def require_between(
-    name: str, value: object, top: float = np.inf, zero: bool = True
-) -> None:
-    """Refuse all but a number from 0 up to `top`, which is excluded."""
-    if not (isinstance(value, Real) and 0 <= float(value) < top and (zero or value)):
-        low = "at least 0" if zero else "above 0"
-        high = "finite" if top == np.inf else f"below {top:g}"
-        raise ValueError(
-            f"{name} must be a number, {low} and {high}, but is {value!r}."
-        )
 
 
 def checked(
@@ -35,7 +28,7 @@ def checked(
 ) -> tuple[Array, Array]:
     """Refuse bad settings. X comes back as float32 if it was so, and else as float64."""
     require_between("lam", lam)
-    require_between("step", step, zero=False)
+    require_positive("step", step)
     require_between("momentum", momentum, top=1)
     require_count("epochs", epochs)
     require_count("batch_size", batch_size)

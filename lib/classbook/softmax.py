@@ -44,20 +44,23 @@ def log_softmax(scores: Array) -> Array:
 
 
 @np.errstate(over="ignore", under="ignore")
-def cross_entropy(scores: Array, y: Array) -> tuple[float, Array]:
+def cross_entropy(scores: Array, y: Array, check: bool = True) -> tuple[float, Array]:
     """L = the mean of −log A[i, y[i]], and G = ∂L/∂S = (A − Y) / N.
 
     scores and G are (N, C). y is (N,), and holds class numbers.
     """
-    S, y = as_scores_and_labels(scores, y)
+    S, y = as_scores_and_labels(scores, y, check)
     N = len(S)
     right = np.arange(N), y
-    m, G, rest = exponentials(S)
+    m, s = S.max(axis=1), S[right]
+    E = S - m[:, None]
+    np.exp(E, out=E)
+    E[right] = 0
+    own, others = np.exp(s - m), E.sum(axis=1)
     # Halved first and divided before the sum, nothing overflows unless L does.
-    halves = m[:, 0] / 2 - S[right] / 2 + np.log1p(rest[:, 0]) / 2
+    halves = m / 2 - s / 2 + np.log1p(own - 1 + others) / 2
     loss = 2 * float((halves.astype(float) / N).sum())
-    G /= N * (1 + rest)
     # a − 1 would cancel when a is near 1. It equals minus the sum of the others.
-    G[right] = 0
-    G[right] = -np.einsum("ik->i", G)
-    return loss, G
+    E[right] = -others
+    E *= 1 / N / (own + others)[:, None]
+    return loss, E

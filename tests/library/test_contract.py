@@ -134,6 +134,15 @@ def test_labels_come_back_as_given(model, data, names):
     assert_array_equal(run(model, X, names[y].tolist(), Q), names[run(model, X, y, Q)])
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.uint64])
+def test_small_whole_labels_keep_their_gaps_and_their_type(model, data, dtype):
+    X, y, Q = data
+    names = np.array([2, 3, 11], dtype)
+    assert_array_equal(
+        run(model, X, names[y], Q), names[run(model, X, y, Q)], strict=True
+    )
+
+
 def test_input_is_left_unchanged(model, data):
     copies = [A.copy() for A in data]
     run(model, *data)

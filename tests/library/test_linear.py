@@ -3,16 +3,21 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from classbook.datasets import load_digits, load_fashion, load_wine
 from classbook.estimators import LinearSVM, SoftmaxClassifier
-from classbook.estimators.conditioning import Spread, centered
+from classbook.estimators.conditioning import Spread
+from classbook.estimators.discriminant import Discriminant
+from classbook.estimators.flatness import needs_all_directions
+from classbook.estimators.measuring import Sample
+from classbook.estimators.standardizing import centered
 from classbook.hinge import hinge_loss
-from classbook.sgd import train
-from classbook.softmax import cross_entropy
+from classbook.sgd import objective, train
+from classbook.softmax import cross_entropy, softmax
 
 each_kind = pytest.mark.parametrize("kind", [LinearSVM, SoftmaxClassifier])
 
@@ -37,11 +42,25 @@ def twins(rng):
     return np.column_stack([X[:, 0], X[:, 0] + 1e-4 * (X[:, 1] + 3 * y)]), y
 
 
-def rare(rng):
-    X = rng.random((6000, 200)) < 0.4 / np.arange(1, 201) ** 1.2
-    return X, np.argmax(
-        4 * X @ rng.normal(size=(200, 3)) + rng.gumbel(size=(6000, 3)), 1
-    )
+def hidden(rng, n, d, C):
+    """Most of what decides the class lies in three directions along which X hardly varies."""
+    U, V = rng.normal(size=(n, d)), rng.normal(size=(d, C))
+    V[3:] /= np.sqrt(d)
+    y = np.argmax(2 * U @ V + rng.gumbel(size=(n, C)), axis=1)
+    U[:, :3] /= 20
+    return U @ np.linalg.qr(rng.normal(size=(d, d)))[0], y
+
+
+def fading(rng, n, d, C):
+    """Every direction says as much of the class, though their spreads differ fiftyfold."""
+    U = rng.normal(size=(n, d))
+    y = np.argmax(U @ rng.normal(size=(d, C)) + rng.gumbel(size=(n, C)), axis=1)
+    return U * np.geomspace(1, 0.02, d) @ np.linalg.qr(rng.normal(size=(d, d)))[0], y
+
+
+def rare(rng, n=6000):
+    X = rng.random((n, 200)) < 0.4 / np.arange(1, 201) ** 1.2
+    return X, np.argmax(4 * X @ rng.normal(size=(200, 3)) + rng.gumbel(size=(n, 3)), 1)
 
 
 def noiseless(rng, n, d, C):
@@ -66,7 +85,12 @@ TASKS = {
     "many correlated": (lambda rng: correlated(rng, 200), 1500),
     "noiseless": (lambda rng: noiseless(rng, 3000, 15, 4), 1500),
     "twins": (twins, 1000),
+    "hidden": (lambda rng: hidden(rng, 2300, 20, 5), 300),
+    "hidden among many": (lambda rng: hidden(rng, 4000, 300, 3), 2000),
+    "hidden in float32": (lambda rng: hidden(rng, 14_000, 100, 3), 12_000),
+    "fading": (lambda rng: fading(rng, 1300, 20, 12), 300),
     "rare": (rare, 3000),
+    "rare in float32": (lambda rng: rare(rng, 12_000), 9000),
     "wine": (lambda rng: shuffled(rng, *load_wine()), 89),
     "digits": (lambda rng: shuffled(rng, *load_digits()), 900),
 }
@@ -161,6 +185,18 @@ def test_defaults_never_diverge_on_labels_that_mean_nothing(kind, seed):
     assert model.loss_curve_[-1] < 1.1 * (C - 1 if kind is LinearSVM else np.log(C))
 
 
+@pytest.mark.parametrize("loss", [hinge_loss, cross_entropy])
+@pytest.mark.parametrize("shape", [(5, 3), (100, 3), (100, 40)])
+def test_a_loss_is_the_same_unchecked_and_leaves_its_input(loss, shape):
+    rng = np.random.default_rng(0)
+    S = np.asfortranarray(rng.normal(size=shape))
+    y = rng.integers(shape[1], size=len(S))
+    S.flags.writeable = False
+    unchecked, checked = loss(S, y, check=False), loss(S.tolist(), list(y))
+    for ours, expected in zip(unchecked, checked, strict=True):
+        assert_allclose(ours, expected, rtol=1e-14)
+
+
 @pytest.mark.parametrize("standardize", [True, False])
 @pytest.mark.parametrize(
     ("kind", "loss"), [(LinearSVM, hinge_loss), (SoftmaxClassifier, cross_entropy)]
@@ -216,6 +252,20 @@ def test_standardising_matches_scikit_learn(d, dtype):
     assert_allclose(variances, np.arange(d) > 0)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("n", [50, 40_000])
+def test_float32_standardising_keeps_what_float32_alone_would_blur(n, order):
+    noise = np.random.default_rng(0).normal(size=(n, 7))
+    noise[0, 1] = 1e6  # The first row is the origin from which the moments are taken.
+    units, offsets = [1, 1, 1, 1e-60, 1e-20, 1e25, 1e100], [0, 0, 1e8, 0, 0, 0, 0]
+    X = np.asarray(noise * units + offsets, order=order)
+    Z, mean, factor, variances = centered(X, True, np.float32)
+    assert_allclose(Z, StandardScaler().fit_transform(noise), 1e-5, 1e-5)
+    assert_allclose(Z, (X - mean) * factor, 1e-5, 1e-5)
+    assert_allclose(variances, 1)
+
+
 def test_a_feature_that_varies_only_by_rounding_is_constant():
     assert centered(np.array([[0.3], [0.1 + 0.2]]), True, np.float64)[2] == 0
 
@@ -225,7 +275,73 @@ def test_breadth_counts_independent_features(d):
     X = np.random.default_rng(0).normal(size=(3000, d))
     for A, expected in [(X, d), (X[:, [0] * d], 1)]:
         Z, _, _, variances = centered(A, True, np.float64)
-        assert Spread(Z, variances).breadth() == pytest.approx(expected, rel=0.1)
+        spread = Spread(Z, variances, d < 100, np.random.default_rng(0))
+        assert spread.breadth == pytest.approx(expected, rel=0.1)
+
+
+@pytest.mark.parametrize("d", [40, 300])
+def test_a_sample_of_the_rows_does_not_hide_rare_features(d):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(30_000, d))
+    X[:, :20] = np.eye(30_000, 20)
+    Z, _, _, variances = centered(X, True, np.float32)
+    precondition = Spread(Z, variances, d < 100, rng).preconditioner(0)[0]
+    # Every feature's variance is 1, so none should have its step much lengthened.
+    assert precondition(np.eye(d, dtype=np.float32)).diagonal().max() < 2
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_all_directions_are_sought_only_where_the_flat_ones_tell(dtype):
+    rng = np.random.default_rng(0)
+    cases = [
+        (hidden(rng, 2000, 300, 3), True),
+        (blobs(rng, 2000, 300, 3, gap=0.1), False),
+        ((np.ones((400, 150)), np.arange(400) % 2), False),
+        (load_fashion()[:2], False),
+    ]
+    for (X, y), expected in cases:
+        assert needs_all_directions(centered(X, True, dtype)[0], y, rng) is expected
+
+
+def test_the_discriminant_is_that_of_scikit_learn_when_samples_are_many():
+    X, y = blobs(np.random.default_rng(0), 20_000, 6, 4, shares=[0.4, 0.3, 0.2, 0.1])
+    Z, _, _, variances = centered(X, True, np.float64)
+    start = Discriminant(Z, y, Spread(Z, variances, True, np.random.default_rng(0)))
+    W, b = start.weights(Z, y)
+    peer = LinearDiscriminantAnalysis().fit(Z, y)
+    assert start.ease == 1
+    assert_allclose(softmax(Z @ W + b), peer.predict_proba(Z), atol=0.01)
+
+
+@pytest.mark.parametrize("loss", [hinge_loss, cross_entropy])
+@pytest.mark.parametrize("size", [1e-3, 1, 1e3])
+def test_rescaling_ends_near_the_best_scale(loss, size):
+    X, y = blobs(np.random.default_rng(0), 500, 5, 3)
+    sample, b = Sample(X, y, loss), np.zeros(3)
+    W = np.array([X[y == c].mean(axis=0) for c in range(3)]).T
+    found = sample.rescaled(sample.measure(size * W, b), 0.01).objective(0.01)
+    scales = np.geomspace(0.01, 100, 200)
+    best = min(sample.measure(t * W, b).objective(0.01) for t in scales)
+    assert found < 1.1 * best
+
+
+@pytest.mark.parametrize(
+    ("settings", "largest"),
+    [({}, 1250), ({"batch_size": 100}, 100), ({"step": 0.1}, 500)],
+    ids=str,
+)
+def test_only_the_default_minibatch_grows(settings, largest, monkeypatch):
+    sizes = []
+
+    def spy(loss, W, b, X, y, lam):
+        sizes.append(len(X))
+        return objective(loss, W, b, X, y, lam)
+
+    monkeypatch.setattr("classbook.sgd.objective", spy)
+    monkeypatch.setattr("classbook.sgd.require_descent", lambda *arguments: None)
+    X, y = blobs(np.random.default_rng(0), 20_000, 4, 2)
+    SoftmaxClassifier(epochs=1, random_state=0, **settings).fit(X, y)
+    assert max(sizes) == largest
 
 
 @each_kind

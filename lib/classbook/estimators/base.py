@@ -102,6 +102,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
             check_consistent_length(X, y)
             assert_all_finite(y, input_name="y")
             check_classification_targets(y)
+        if y.dtype.kind in "iu" and y.min() >= 0 and y.max() < len(y):
+            # Small whole numbers are counted far sooner than they are sorted.
+            present = np.bincount(y.astype(np.intp, copy=False)) > 0
+            return np.flatnonzero(present).astype(y.dtype), (present.cumsum() - 1)[y]
         classes = np.unique(y)
         return classes, np.searchsorted(classes, y)
 

@@ -1,6 +1,7 @@
 """The linear classifiers of Part II, trained by minibatch SGD."""
 
 from collections.abc import Callable
+from functools import partial
 from math import ceil, sqrt
 
 import numpy as np
@@ -9,16 +10,19 @@ from sklearn.utils import check_random_state
 from tqdm import tqdm
 
 from classbook.arrays import Array
+from classbook.blocks import CACHE
 from classbook.estimators.base import Classifier
-from classbook.estimators.conditioning import Spread, centered
-from classbook.estimators.rounds import Recipe, Rounds
+from classbook.estimators.conditioning import Spread
+from classbook.estimators.flatness import CHEAP
+from classbook.estimators.rounds import STEPS, Recipe, Rounds
+from classbook.estimators.standardizing import centered
 from classbook.hinge import hinge_loss
-from classbook.inputs import require_count
+from classbook.inputs import require_between, require_count
 from classbook.sgd import train
-from classbook.sgd_checks import require_between
 from classbook.softmax import cross_entropy, log_softmax, softmax
 
 LARGE = 2**20  # From this many entries on, training is in float32.
+BATCH = 512
 
 
 class LinearClassifier(Classifier):
@@ -36,7 +40,10 @@ class LinearClassifier(Classifier):
     epochs
         Passes over the data. By default, until a round gains too little to matter. With a given
         `step`, the default is enough for 6√n steps, and at least 100.
-    batch_size, momentum
+    batch_size
+        The most samples in a minibatch. By default 512. Unless `step` is given, it is more where
+        samples are many and features are few.
+    momentum
         As in `classbook.sgd.train`.
     standardize
         Whether `lam` and `step` act on standardised features, or on merely centred ones, which
@@ -45,7 +52,7 @@ class LinearClassifier(Classifier):
         Of the training. By default float32 for a million standardised entries or more, and else
         float64. Ask for "float64" to get the same predictions on every processor.
     random_state
-        Seeds the order of the samples.
+        Seeds the order of the samples, and the choice of those on which the defaults are measured.
     verbose
         Whether to show a progress bar.
 
@@ -66,7 +73,7 @@ class LinearClassifier(Classifier):
         lam: float | None = None,
         step: float | None = None,
         epochs: int | None = None,
-        batch_size: int = 512,
+        batch_size: int | None = None,
         momentum: float = 0.6,
         standardize: bool = True,
         dtype: type | str | None = None,
@@ -88,8 +95,8 @@ class LinearClassifier(Classifier):
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The scores, (N, C). With two classes, the second's minus the first's, (N,)."""
-        S = self._answer(self._scores, X)
-        return S[:, 1] if S.shape[1] == 2 else S
+        S = self._answer(self._decisions, X)
+        return S[:, 0] if S.shape[1] == 1 else S
 
     def _fit(self, X: Array, y: Array) -> None:
         C = len(self.classes_)
@@ -110,12 +117,18 @@ class LinearClassifier(Classifier):
         self.n_iter_ = len(self.loss_curve_)
 
     def _check_settings(self) -> None:
-        require_count("batch_size", self.batch_size)
         require_between("momentum", self.momentum, top=1)
         if self.lam is not None:
             require_between("lam", self.lam)
-        if self.epochs is not None:
-            require_count("epochs", self.epochs)
+        for name in ("epochs", "batch_size"):
+            if (count := getattr(self, name)) is not None:
+                require_count(name, count)
+
+    def _usual_batch(self, Z: Array) -> int:
+        """Enough rows to outweigh a step's fixed cost, if the samples can spare them."""
+        work = Z.shape[1] + 10 * len(self.classes_)
+        roomy = min(len(Z) // STEPS, 200_000 // work)
+        return max(BATCH, roomy) if self.step is None else BATCH
 
     def _precision(self, X: Array) -> type:
         if self.dtype is None:
@@ -136,13 +149,15 @@ class LinearClassifier(Classifier):
         """W and b for the centred samples Z. Records the history and the settings used."""
         recipe, n = self._recipe(len(self.classes_)), len(Z)
         seed = _seed(self.random_state)
-        size, momentum = self.batch_size, float(self.momentum)
+        size, momentum = self.batch_size or self._usual_batch(Z), float(self.momentum)
         if self.step is None:
-            rounds = Rounds(recipe, Z, y, Spread(Z, variances), size, momentum, seed)
+            rounds = Rounds(recipe, Z, y, variances, size, momentum, seed)
             W, b, self.loss_curve_ = rounds.run(self.lam, self.epochs, watch)
             self.lam_, self.step_ = rounds.lam, rounds.step
             return W, b
-        lam = recipe.guess(Spread(Z, variances), n) if self.lam is None else self.lam
+        if (lam := self.lam) is None:
+            spread = Spread(Z, variances, Z.shape[1] <= CHEAP, np.random.default_rng(0))
+            lam = recipe.guess(spread, n)
         epochs = self.epochs or ceil(max(100, 6 * sqrt(n)) / ceil(n / size))
         W, b, self.loss_curve_ = train(
             recipe.loss, Z, y, lam, self.step, epochs, size, momentum, seed, watch
@@ -150,12 +165,21 @@ class LinearClassifier(Classifier):
         self.lam_, self.step_ = float(lam), float(self.step)
         return W, b
 
+    def _block_rows(self) -> int:
+        # A block that stays in the cache is converted and multiplied twice as fast.
+        in_cache = 2 * CACHE // (self.n_features_in_ + len(self.classes_))
+        return min(max(in_cache, 32), super()._block_rows())
+
+    def _decisions(self, Q: Array) -> Array:
+        return Q.astype(float, copy=False) @ self.coef_.T + self.intercept_
+
     def _scores(self, Q: Array) -> Array:
-        S = Q.astype(float, copy=False) @ self.coef_.T + self.intercept_
+        S = self._decisions(Q)
         return np.hstack([np.zeros_like(S), S]) if len(self.coef_) == 1 else S
 
     def _predict(self, Q: Array) -> Array:
-        return self._scores(Q).argmax(axis=1)
+        S = self._decisions(Q)
+        return (S[:, 0] > 0).astype(int) if S.shape[1] == 1 else S.argmax(axis=1)
 
 
 def _seed(random_state: int | np.random.RandomState | None) -> int:
@@ -171,11 +195,11 @@ class LinearSVM(LinearClassifier):
     def _recipe(self, C: int) -> Recipe:
         # The hinge's gradient grows with the wrong classes, and its kinks make it settle slowly.
         return Recipe(
-            hinge_loss,
+            partial(hinge_loss, check=False),
             strength=0.4 * sqrt(C - 1),
             curvature=3,
-            tolerance=0.08,
-            credit=0.4 * (C - 1) ** 0.4,
+            credit=0.35 * (C - 1) ** 0.4,
+            reach=1.2,
         )
 
 
@@ -192,5 +216,9 @@ class SoftmaxClassifier(LinearClassifier):
 
     def _recipe(self, C: int) -> Recipe:
         return Recipe(
-            cross_entropy, strength=0.05, curvature=1, tolerance=0.2, credit=0.8
+            partial(cross_entropy, check=False),
+            strength=0.05,
+            curvature=1,
+            credit=0.8,
+            reach=3.3,
         )
