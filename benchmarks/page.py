@@ -15,11 +15,11 @@ METHOD = """\
 `make bench` writes this page. `python -m benchmarks FAMILY` measures one module of
 `benchmarks/families/` again and keeps the other results; `--out DIR` leaves this page alone.
 
-Contestants get the same data and all cores, and take turns. A time is the median of five rounds
-after a warm-up, or of three rounds where one takes over 1 s. Short calls are repeated for 30 ms.
-An estimator's time is fit plus predict unless the job says otherwise. Answers are compared, and a
-real disagreement stops the run. `OPENBLAS_CORETYPE` and `OPENBLAS_L2_SIZE` are unset, unless you
-pass `--keep-blas-settings`.
+Contestants get all cores and, unless a section says otherwise, the same data. They take turns. A
+time is the median of five rounds after a warm-up, or of three rounds where one takes over 1 s.
+Short calls are repeated for 30 ms. An estimator's time is fit plus predict unless the job says
+otherwise. Answers are compared, and a real disagreement stops the run. `OPENBLAS_CORETYPE` and
+`OPENBLAS_L2_SIZE` are unset, unless you pass `--keep-blas-settings`.
 """
 
 
