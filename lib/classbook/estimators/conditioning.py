@@ -51,7 +51,8 @@ class Spread:
         covariance = (part.T @ part).astype(float, copy=False) / len(part)
         if len(part) < n:
             covariance += np.diag(_missed(covariance.diagonal(), variances))
-        return np.linalg.eigh(covariance)
+        along, U = np.linalg.eigh(covariance)
+        return along, U
 
     def _steepest(
         self, Z: Array, variances: Array, rng: np.random.Generator
