@@ -110,8 +110,11 @@ def quickest(ladders: dict[str, Ladder], goal: float) -> tuple[str, int, Call]:
         if seconds < np.inf:
             times[name, limit] = min(repeat(ladder.call(limit), number=1, repeat=3))
             patience = min(patience, 2 * seconds)
-    tried = {(n, k): r[0] for n in ladders for k, r in ladders[n].tried.items()}
-    name, limit = min(times or tried, key=lambda key: times.get(key) or -tried[key])
+    if times:
+        name, limit = min(times, key=lambda key: times[key])
+    else:
+        scores = {(n, k): r[0] for n in ladders for k, r in ladders[n].tried.items()}
+        name, limit = max(scores, key=lambda key: scores[key])
     return name, limit, ladders[name].call(limit)
 
 

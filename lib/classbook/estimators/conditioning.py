@@ -26,8 +26,8 @@ class Spread:
         self, Z: Array, variances: Array, complete: bool, rng: np.random.Generator
     ) -> None:
         n, d = Z.shape
-        self.dtype, self.total = Z.dtype, float(variances.sum())
-        self.rounding = float(np.finfo(self.dtype).eps) * self.total
+        self.dtype = Z.dtype
+        self.rounding = float(np.finfo(self.dtype).eps) * float(variances.sum())
         self.complete, self.directions = complete, min(n, d)
         self.rest = self.steepest_rest = 0.0
         find = self._all if self.complete else self._steepest

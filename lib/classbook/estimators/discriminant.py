@@ -21,9 +21,9 @@ class Discriminant:
     def __init__(self, Z: Array, y: Array, spread: Spread) -> None:
         counts = np.bincount(y)
         self.spread, self.n, self.shares = spread, len(Z), counts / len(Z)
-        self.eye = np.eye(len(counts), dtype=Z.dtype)
+        one_hot = np.eye(len(counts), dtype=Z.dtype)
         parts = blocks(self.n, len(counts), 2**18)
-        sums = sum(self.eye.take(y[rows], axis=0).T @ Z[rows] for rows in parts)
+        sums = sum(one_hot.take(y[rows], axis=0).T @ Z[rows] for rows in parts)
         self.means = (sums / counts[:, None]).astype(Z.dtype)
         usual = 2 * spread.breadth / self.n
         self.ease = self._ease(usual) if spread.complete and usual else 1.0
@@ -57,7 +57,7 @@ class Discriminant:
         offsets = sample @ B - centers.take(labels, axis=0)
         within = offsets.T @ offsets / len(offsets) + self.ridge * (B.T @ B)
         # The means of centred samples are not independent, so `within` alone is singular.
-        within += (1e-6 * within.max() or 1) * self.eye.astype(float)
+        within += (1e-6 * within.max() or 1) * np.eye(len(within))
         blend = np.linalg.solve(within, centers.T)
         b = np.log(self.shares) - np.vecdot(centers, blend.T) / 2
         return (B @ blend).astype(B.dtype), (b - b.sum() / len(b)).astype(B.dtype)
